@@ -45,7 +45,11 @@ public final class ContextEventLoop extends SingleThreadIoEventLoop {
   /** When the loop's present thread began to run it; the end of time while it has none. */
   private volatile long runningSince = Long.MAX_VALUE;
 
-  private boolean hadIo;
+  /**
+   * Lets other threads skip Netty's {@code execute}, which repeats several checks. It takes a
+   * running thread, and a queue that always has room for {@link #rouse}.
+   */
+  private volatile boolean offersDirectly;
 
   static ContextEventLoop create(
       IoEventLoopGroup parent,
@@ -111,17 +115,34 @@ public final class ContextEventLoop extends SingleThreadIoEventLoop {
 
   @Override
   public void execute(Runnable task) {
+    requireNonNull(task, "task");
+    if (isShutdown()) {
+      reject();
+    }
     if (inEventLoop()) {
-      requireNonNull(task, "task");
-      if (isShutdown()) {
-        reject();
-      }
       if (!tasks.offerOnLoop(task, ContextStorage.capture())) {
         reject(task);
       }
+    } else if (offersDirectly && tasks.offerToInbox(task, ContextStorage.capture())) {
+      if (isSuspended()) {
+        rouse();
+      }
+      wakeIfBlocked();
     } else {
       super.lazyExecute(task);
       wakeIfBlocked();
+    }
+  }
+
+  /** Has Netty start or keep the thread, which it does only for a task that it queues itself. */
+  private void rouse() {
+    try {
+      super.lazyExecute(() -> {});
+    } catch (RejectedExecutionException refused) {
+      // A loop that is full or has shut down still gets to what was queued before this call.
+      if (!isShutdown() && runningSince == Long.MAX_VALUE) {
+        throw refused;
+      }
     }
   }
 
@@ -155,13 +176,8 @@ public final class ContextEventLoop extends SingleThreadIoEventLoop {
       return;
     }
     if (!inEventLoop()) {
-      try {
-        execute(() -> {}); // Starts or wakes the thread, and refuses if it has just shut down.
-      } catch (RejectedExecutionException refused) {
-        if (dispatcher.idle.remove(task)) {
-          throw refused;
-        }
-      }
+      rouse();
+      wakeIfBlocked();
     }
   }
 
@@ -275,9 +291,11 @@ public final class ContextEventLoop extends SingleThreadIoEventLoop {
   protected void run() {
     ContextStorage.setLoop(dispatcher.state);
     runningSince = ticker().nanoTime();
+    offersDirectly = !tasks.isBounded();
     try {
       super.run();
     } finally {
+      offersDirectly = false;
       runningSince = Long.MAX_VALUE;
     }
   }
@@ -288,13 +306,13 @@ public final class ContextEventLoop extends SingleThreadIoEventLoop {
       // As on DefaultEventExecutor. Left set, it would fail the next task or end every wait.
       Thread.interrupted();
     }
-    boolean quiet = tasks.isEmpty(); // With a task waiting, the transport only polls.
+    boolean quiet = tasks.fetch() == null; // With a task waiting, the transport only polls.
     if (quiet) {
       mayBlock = true;
     }
     try {
       int events = super.runIo();
-      hadIo = events > 0;
+      dispatcher.hadIo = events > 0;
       return events;
     } finally {
       if (quiet) {
@@ -307,7 +325,7 @@ public final class ContextEventLoop extends SingleThreadIoEventLoop {
   @Override
   protected boolean runAllTasks(long timeoutNanos) {
     long start = ticker().nanoTime();
-    boolean ran = dispatcher.runTurn(start, Timer.after(start, timeoutNanos), hadIo);
+    boolean ran = dispatcher.runTurn(start, Timer.after(start, timeoutNanos));
     if (ran) {
       updateLastExecutionTime();
       // Despite its name, this is the only way to add to what auto-scaling takes as busy time.
@@ -322,6 +340,9 @@ public final class ContextEventLoop extends SingleThreadIoEventLoop {
    */
   @Override
   protected boolean runAllTasks() {
+    if (isShutdown()) {
+      dispatcher.closeQueues();
+    }
     boolean ran = runAllTasks(Long.MAX_VALUE);
     dispatcher.runIdleTasksOnce();
     return ran;

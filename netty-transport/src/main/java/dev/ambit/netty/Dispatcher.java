@@ -1,6 +1,5 @@
 package dev.ambit.netty;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.ambit.internal.ContextStorage;
@@ -26,6 +25,9 @@ final class Dispatcher {
 
   /** Null unless a {@link LoopWatchdog} is watching. */
   volatile @Nullable Pulse pulse;
+
+  /** Whether the last poll found an I/O event. */
+  boolean hadIo;
 
   private final ContextEventLoop loop;
   private final TaskQueue tasks;
@@ -76,7 +78,7 @@ final class Dispatcher {
   }
 
   /** All that a loop does between two polls for I/O. Returns whether a task ran. */
-  boolean runTurn(long now, long deadline, boolean hadIo) {
+  boolean runTurn(long now, long deadline) {
     timers.moveDue(now, tasks);
     if (renewal.isDue(now)) {
       renew();
@@ -90,8 +92,22 @@ final class Dispatcher {
       ran = ran || (!hadIo && afterIteration.isEmpty() && runOne(idle));
     }
     runTasks(afterIteration, Long.MAX_VALUE);
-    endCallbacks();
+    endTurn();
     return ran;
+  }
+
+  private void endTurn() {
+    endCallbacks();
+    tasks.dropContexts();
+    afterIteration.dropContexts();
+    idle.dropContexts();
+  }
+
+  /** Refuses whatever other threads offer from now on. */
+  void closeQueues() {
+    tasks.close();
+    afterIteration.close();
+    idle.close();
   }
 
   /** Runs the idle tasks that are queued now, and once the loop takes no more, all of them. */
@@ -100,17 +116,25 @@ final class Dispatcher {
     while (left > 0 && runOne(idle)) {
       left--;
     }
-    endCallbacks();
+    endTurn();
   }
 
   /** Leaves the last task's context current. Returns whether a task of any substance ran. */
   private boolean runTasks(TaskQueue queue, long deadline) {
     boolean ran = false;
     int untilClock = TASKS_PER_CLOCK_READING;
-    int fetches = 0;
-    while (queue.hasFetched() || (mayFetch(queue, fetches++) && queue.hasFirst())) {
-      ran = ran || !loop.isShutdownMarker(requireNonNull(queue.peek()));
-      untilClock = runFetched(queue, ran ? untilClock : 1);
+    // A loop that has done nothing but poll since its last fetch has fetched enough for this turn.
+    int fetches = !hadIo && queue.fetched() instanceof TaskInbox ? FETCHES_PER_TURN : 0;
+    while (true) {
+      TaskLane lane = queue.fetched();
+      if (lane == null && mayFetch(queue, fetches++)) {
+        lane = queue.fetch();
+      }
+      if (lane == null) {
+        break;
+      }
+      ran = ran || !loop.isShutdownMarker(lane.first());
+      untilClock = runFetched(lane, ran ? untilClock : 1);
       if (untilClock == 0) {
         untilClock = TASKS_PER_CLOCK_READING;
         long now = loop.ticker().nanoTime();
@@ -124,12 +148,11 @@ final class Dispatcher {
   }
 
   /** Runs at most {@code limit} tasks, and returns how much of that limit is left. */
-  private int runFetched(TaskQueue queue, int limit) {
+  private int runFetched(TaskLane lane, int limit) {
     Pulse watched = pulse; // Once: a volatile read makes the JIT load every other field again.
-    for (; limit > 0 && queue.hasFetched(); limit--) {
-      Snapshot context = queue.firstContext();
-      Runnable task = queue.take();
-      beginCallback(context, watched);
+    for (; limit > 0 && lane.hasFirst(); limit--) {
+      Runnable task = lane.take();
+      beginCallback(lane.context(), watched);
       try {
         task.run();
       } catch (Throwable failure) {
@@ -152,7 +175,8 @@ final class Dispatcher {
   }
 
   private boolean runOne(TaskQueue queue) {
-    return queue.hasFirst() && runFetched(queue, 1) == 0;
+    TaskLane lane = queue.fetch();
+    return lane != null && runFetched(lane, 1) == 0;
   }
 
   private void renew() {

@@ -1,14 +1,13 @@
 package dev.ambit.netty;
 
 import dev.ambit.internal.Snapshot;
-import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
-import org.jspecify.annotations.Nullable;
 
-/** The other threads' side of a {@link TaskQueue}, which describes the protocol. */
+/** The lane that other threads take turns to write. {@link TaskQueue} describes the protocol. */
 @SuppressWarnings("UnusedVariable") // Padding gives the state a cache line of its own.
-final class TaskInbox {
+final class TaskInbox extends TaskLane {
   private static final long CLAIMED = 1;
+  private static final long ONE_TASK = 2;
 
   /** A claim lasts a few stores. If it lasts longer, its holder has lost the CPU and needs it. */
   private static final int SPINS_BEFORE_YIELD = 32;
@@ -18,98 +17,88 @@ final class TaskInbox {
 
   private long before0, before1, before2, before3, before4, before5, before6;
 
-  /** The number of slots in use, which is even, plus {@link #CLAIMED}. */
+  /** {@link #ONE_TASK} for each that was ever added, plus {@link #CLAIMED}. */
   private volatile long state;
 
   private long after0, after1, after2, after3, after4, after5, after6;
-  private @Nullable Object[] slots = new Object[TaskRing.INITIAL_LENGTH];
+  private final int limit;
+  private boolean closed; // Guarded by the claim.
+
+  TaskInbox(int limit) {
+    this.limit = limit;
+  }
+
+  boolean isBounded() {
+    return limit != Integer.MAX_VALUE;
+  }
 
   /** False from the moment that a producer has made its claim. */
   boolean isEmpty() {
-    return state == 0;
+    return state == taken * ONE_TASK;
   }
 
-  int size() {
-    return (int) (state / 2);
+  long added() {
+    return state >>> 1;
   }
 
-  int capacity() {
-    return slots.length / 2;
-  }
-
-  void add(Runnable task, Snapshot context) {
-    int used = claim();
+  /** Returns false, and adds nothing, if the inbox is full or closed. */
+  boolean add(Runnable task, Snapshot context) {
+    long next = claim();
+    long number = next >>> 1;
     try {
-      if (used == slots.length) {
-        slots = Arrays.copyOf(slots, used * 2);
+      if (closed || (isBounded() && number - taken >= limit)) {
+        return false;
       }
-      slots[used] = task;
-      slots[used + 1] = context;
-      used += 2;
+      write(number, task, context);
+      next += ONE_TASK;
+      return true;
     } finally {
-      release(used);
+      release(next);
     }
   }
 
-  void moveTo(TaskRing ring) {
-    int used = claim();
-    try {
-      slots = ring.addAll(slots, used);
-      used = 0;
-    } finally {
-      release(used);
+  /** Admits all that has been added, and returns whether there is a first task. */
+  boolean fetch() {
+    admitted = added();
+    return hasFirst();
+  }
+
+  /** Never waits: if a producer has the claim, then a task is coming, and so is another call. */
+  void dropContextIfEmpty() {
+    long empty = taken * ONE_TASK;
+    if (holdsContext() && !fetch() && STATE.compareAndSet(this, empty, empty | CLAIMED)) {
+      dropContext();
+      release(empty);
     }
   }
 
-  /** Takes back the newest entry for the task, unless the loop has already fetched it. */
-  boolean remove(Object task) {
-    int used = claim();
-    try {
-      for (int i = used - 2; i >= 0; i -= 2) {
-        if (slots[i] == task) {
-          used -= 2;
-          System.arraycopy(slots, i + 2, slots, i, used - i);
-          Arrays.fill(slots, used, used + 2, null);
-          return true;
-        }
-      }
-      return false;
-    } finally {
-      release(used);
-    }
+  void close() {
+    long unchanged = claim();
+    closed = true;
+    release(unchanged);
   }
 
-  void renew() {
-    int used = claim();
-    try {
-      Renewal.lengthFor(slots.length, used)
-          .ifPresent(length -> slots = Arrays.copyOf(slots, length));
-    } finally {
-      release(used);
-    }
-  }
-
-  private int claim() {
-    long used = state & ~CLAIMED;
-    return STATE.compareAndSet(this, used, used | CLAIMED) ? (int) used : claimContended();
+  private long claim() {
+    long free = state & ~CLAIMED;
+    return STATE.compareAndSet(this, free, free | CLAIMED) ? free : claimContended();
   }
 
   @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the yield.
-  private int claimContended() {
+  private long claimContended() {
     for (int spins = 0; ; spins++) {
       if (spins < SPINS_BEFORE_YIELD) {
         Thread.onSpinWait();
       } else {
         Thread.yield();
       }
-      long used = state;
-      if ((used & CLAIMED) == 0 && STATE.compareAndSet(this, used, used | CLAIMED)) {
-        return (int) used;
+      long free = state;
+      if ((free & CLAIMED) == 0 && STATE.compareAndSet(this, free, free | CLAIMED)) {
+        return free;
       }
     }
   }
 
-  private void release(int used) {
-    STATE.lazySet(this, used);
+  private void release(long next) {
+    STATE.lazySet(this, next);
   }
 }

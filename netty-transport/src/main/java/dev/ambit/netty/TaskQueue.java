@@ -7,41 +7,41 @@ import dev.ambit.internal.Snapshot;
 import io.netty.util.concurrent.ThreadAwareExecutor;
 import java.util.AbstractQueue;
 import java.util.Iterator;
-import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
-/** A loop's queue of tasks, each stored beside the context that offered it. */
+/** A loop's queue of tasks, each stored with the context that offered it. */
 final class TaskQueue extends AbstractQueue<Runnable> {
   /*
-   * There are two lanes. The loop's thread appends to a TaskRing and is the only one to take from
-   * it, all with plain loads and stores. Other threads append to a TaskInbox: a producer claims the
-   * inbox with one CAS, writes two slots, and gives it up with a release store of the new length,
-   * which publishes the slots to whoever claims next.
+   * There are two lanes, and only the loop's thread reads them. It writes its own with plain loads
+   * and stores. Other threads write the inbox: a producer claims it with one CAS, appends, and gives
+   * it up with a release store of the new count, which publishes the slots. The loop fetches by
+   * reading that count, and so takes tasks without an atomic instruction.
    *
-   * The loop claims the inbox in the same way and takes all that is in it, by trading arrays if the
-   * ring is empty. So it pays one CAS for a batch, the two arrays are reused, and nothing is
-   * allocated except to grow.
-   *
-   * Order: the loop empties the inbox into the ring before each offer of its own. Everything in the
-   * ring is therefore older than anything in the inbox, and an offer that happens before another
-   * is ahead of it, whichever threads made them.
+   * Order: the loop empties the inbox into its own lane before each offer of its own. Everything in
+   * that lane is therefore older than anything in the inbox, and an offer that happens before another
+   * is ahead of it, whichever threads made them. A bounded queue has only the inbox, for the loop's
+   * offers too, since the claim is what keeps its count exact.
    *
    * Wake-ups: the claiming CAS is a full fence, and already makes isEmpty() false. A producer reads
    * the loop's "may block" flag after it, and the loop calls isEmpty() after raising that flag, so
    * at least one of them sees the other.
+   *
+   * Shutdown: the loop closes the inbox, under the claim, before its last pass. So a task that races
+   * with that is either run or refused.
    */
 
-  private final TaskRing ring = new TaskRing();
-  private final TaskInbox inbox = new TaskInbox();
-
-  /** Null if the queue is unbounded, which then keeps no shared count. */
-  private final @Nullable Semaphore room;
+  private final TaskLane own = new TaskLane();
+  private final TaskInbox inbox;
 
   @SuppressWarnings("NullAway.Init") // Netty wants the queue before there is a loop.
   private ThreadAwareExecutor owner;
 
   TaskQueue(int maxPendingTasks) {
-    room = maxPendingTasks == Integer.MAX_VALUE ? null : new Semaphore(maxPendingTasks);
+    inbox = new TaskInbox(maxPendingTasks);
+  }
+
+  boolean isBounded() {
+    return inbox.isBounded();
   }
 
   void ownedBy(ThreadAwareExecutor loop) {
@@ -51,109 +51,100 @@ final class TaskQueue extends AbstractQueue<Runnable> {
   @Override
   public boolean offer(Runnable task) {
     requireNonNull(task, "task");
-    if (owner.isExecutorThread(Thread.currentThread())) {
-      return offerOnLoop(task, ContextStorage.capture());
-    }
-    if (!reserve()) {
-      return false;
-    }
-    inbox.add(task, ContextStorage.capture());
-    return true;
+    Snapshot context = ContextStorage.capture();
+    return owner.isExecutorThread(Thread.currentThread())
+        ? offerOnLoop(task, context)
+        : offerToInbox(task, context);
+  }
+
+  boolean offerToInbox(Runnable task, Snapshot context) {
+    return inbox.add(task, context);
   }
 
   boolean offerOnLoop(Runnable task, Snapshot context) {
-    if (!reserve()) {
-      return false;
+    if (isBounded()) {
+      return offerToInbox(task, context);
     }
-    fetchInbox();
-    ring.add(task, context);
+    if (!inbox.isEmpty()) {
+      emptyInbox();
+    }
+    addOwn(task, context);
     return true;
   }
 
-  /** Whether there is a first task, for {@link #firstContext} and {@link #take}. Loop only. */
-  boolean hasFirst() {
-    if (ring.isEmpty()) {
-      fetchInbox();
-      return !ring.isEmpty();
+  private void addOwn(Runnable task, Snapshot context) {
+    TaskLane lane = own;
+    long number = lane.admitted;
+    lane.write(number, task, context);
+    lane.admitted = number + 1;
+  }
+
+  private void emptyInbox() {
+    inbox.fetch();
+    while (inbox.hasFirst()) {
+      // Adding comes first, so that running out of memory leaves every task in exactly one place.
+      addOwn(inbox.first(), inbox.firstContext());
+      inbox.take();
     }
-    return true;
   }
 
-  /** As {@link #hasFirst}, without a look at the inbox. */
-  boolean hasFetched() {
-    return !ring.isEmpty();
+  /** The lane with the oldest task, unless that has yet to be fetched. Loop only. */
+  @Nullable TaskLane fetched() {
+    return own.hasFirst() ? own : inbox.hasFirst() ? inbox : null;
   }
 
-  Snapshot firstContext() {
-    return ring.firstContext();
+  /** The lane with the oldest task, for as long as that lane has a first one. Loop only. */
+  @Nullable TaskLane fetch() {
+    return own.hasFirst() ? own : inbox.hasFirst() || inbox.fetch() ? inbox : null;
   }
 
-  Runnable take() {
-    Runnable task = ring.firstTask();
-    ring.removeFirst();
-    free();
-    return task;
+  /** Lets go of the context that an empty lane's last task ran under. Loop only. */
+  void dropContexts() {
+    if (!own.hasFirst()) {
+      own.dropContext();
+    }
+    inbox.dropContextIfEmpty();
+  }
+
+  /** Refuses other threads' offers from now on. */
+  void close() {
+    inbox.close();
   }
 
   /** See {@link Renewal}. Loop only. */
   void renew() {
-    ring.renew();
+    own.renew();
     inbox.renew();
   }
 
-  /** How many tasks the two lanes have room for. */
-  int capacity() {
-    return ring.capacity() + inbox.capacity();
-  }
-
-  private void fetchInbox() {
-    if (!inbox.isEmpty()) {
-      inbox.moveTo(ring);
-    }
-  }
-
-  private boolean reserve() {
-    return room == null || room.tryAcquire();
-  }
-
-  private void free() {
-    if (room != null) {
-      room.release();
-    }
-  }
-
-  /**
-   * Netty polls only to discard what is left when a loop has terminated. That must spare the inbox:
-   * a task in there has raced with shutdown, and is refused only if its producer can take it back.
-   */
   @Override
   public @Nullable Runnable poll() {
-    return ring.isEmpty() ? null : take();
+    TaskLane lane = fetch();
+    return lane == null ? null : lane.take();
   }
 
   @Override
   public @Nullable Runnable peek() {
-    return ring.isEmpty() ? null : ring.firstTask();
+    TaskLane lane = fetch();
+    return lane == null ? null : lane.first();
   }
 
-  /** Lets a producer that has raced with shutdown take its task back. */
+  /** Netty tries this on a task that raced with shutdown. One that got in will run. */
   @Override
   public boolean remove(@Nullable Object task) {
-    boolean removed = task != null && inbox.remove(task);
-    if (removed) {
-      free();
-    }
-    return removed;
+    return false;
   }
 
   @Override
   public boolean isEmpty() {
-    return ring.isEmpty() && inbox.isEmpty();
+    return fetched() == null && inbox.isEmpty();
   }
 
+  /** Exact on the loop's thread, and an estimate on any other. */
   @Override
   public int size() {
-    return ring.size() + inbox.size();
+    long taken = own.taken + inbox.taken;
+    return Math.clamp(inbox.added() + own.admitted - taken, 0, Integer.MAX_VALUE);
   }
 
   @Override

@@ -7,6 +7,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The part of a {@link TimerQueue} that takes timers in any order: a binary heap. */
 final class TimerHeap {
+  /** 16 KiB, too little to be worth giving back. */
+  private static final int RETAINED_LENGTH = 4096;
+
+  /** 256 KiB. G1 can put an array of twice that straight in the old generation. */
+  private static final int LONGEST_YOUNG_LENGTH = 65_536;
+
   private @Nullable Timer<?>[] timers = new Timer<?>[16];
   private int size;
 
@@ -31,9 +37,13 @@ final class TimerHeap {
     timer.index = Timer.UNLISTED;
   }
 
+  /** See {@link Renewal}. */
   void renew() {
-    Renewal.lengthFor(timers.length, size)
-        .ifPresent(length -> timers = Arrays.copyOf(timers, length));
+    if (timers.length > RETAINED_LENGTH && size < timers.length / 4) {
+      timers = Arrays.copyOf(timers, Math.max(RETAINED_LENGTH, size * 2));
+    } else if (timers.length <= LONGEST_YOUNG_LENGTH) {
+      timers = timers.clone();
+    }
   }
 
   private void siftUp(Timer<?> timer, int index) {

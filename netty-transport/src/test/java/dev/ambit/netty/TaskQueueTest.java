@@ -2,9 +2,12 @@ package dev.ambit.netty;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.management.ThreadMXBean;
+import dev.ambit.AsyncContext;
 import dev.ambit.ContextVar;
 import dev.ambit.testing.Garbage;
 import io.netty.util.concurrent.ThreadAwareExecutor;
+import java.lang.management.ManagementFactory;
 import java.lang.ref.Reference;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -19,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** One thread plays both the loop and a producer. ContextEventLoopTest has the real threads. */
 class TaskQueueTest {
   private static final ContextVar<Object> ID = ContextVar.required("id");
-  private static final int FIRST_CAPACITY = TaskRing.INITIAL_LENGTH / 2;
+  private static final int CHUNK = TaskLane.CHUNK_TASKS;
 
   private record Numbered(Object id) implements Runnable {
     @Override
@@ -27,6 +30,10 @@ class TaskQueueTest {
   }
 
   private boolean onLoop;
+
+  /** Offers in a row with one ID share a snapshot, which the queue then stores once. */
+  private AsyncContext last = AsyncContext.empty().with(ID, "none");
+
   private TaskQueue queue = newQueue(Integer.MAX_VALUE);
 
   private TaskQueue newQueue(int limit) {
@@ -48,7 +55,10 @@ class TaskQueueTest {
 
   private boolean offer(Runnable task, Object id, boolean fromLoop) {
     onLoop = fromLoop;
-    return ID.callWith(id, () -> queue.offer(task));
+    if (!id.equals(last.get(ID))) {
+      last = AsyncContext.empty().with(ID, id);
+    }
+    return last.call(() -> queue.offer(task));
   }
 
   private boolean offer(Object id, boolean fromLoop) {
@@ -57,15 +67,16 @@ class TaskQueueTest {
 
   /** The first task's ID, which must also be the one in its context. */
   private Object take() {
-    assertThat(queue.hasFirst()).isTrue();
-    Object id = queue.firstContext().get(ID);
-    assertThat(queue.take()).isEqualTo(new Numbered(id));
+    TaskLane lane = queue.fetch();
+    Runnable task = lane.take();
+    Object id = lane.context().get(ID);
+    assertThat(task).isEqualTo(new Numbered(id));
     return id;
   }
 
   private List<Object> drain() {
     List<Object> ids = new ArrayList<>();
-    while (queue.hasFirst()) {
+    while (!queue.isEmpty()) {
       ids.add(take());
     }
     return ids;
@@ -77,14 +88,26 @@ class TaskQueueTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void growsInTheMiddleOfADrainWhereverItHasWrappedAround(boolean fromLoop) {
-    for (int taken = 0; taken <= FIRST_CAPACITY; taken++) {
+  void growsInTheMiddleOfADrainOnEitherSideOfAChunksEnd(boolean fromLoop) {
+    for (int taken = CHUNK - 2; taken <= CHUNK + 2; taken++) {
       queue = newQueue(Integer.MAX_VALUE);
-      range(0, FIRST_CAPACITY).forEach(id -> offer(id, true));
+      range(0, CHUNK + 2).forEach(id -> offer(id, !fromLoop));
       range(0, taken).forEach(id -> assertThat(take()).isEqualTo(id));
-      range(FIRST_CAPACITY, 300).forEach(id -> offer(id, fromLoop));
-      offer(300, true);
-      assertThat(drain()).isEqualTo(range(taken, 301));
+      range(CHUNK + 2, 3 * CHUNK).forEach(id -> offer(id, fromLoop));
+      offer(3 * CHUNK, true);
+      assertThat(drain()).isEqualTo(range(taken, 3 * CHUNK + 1));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void oneContextLastsAcrossChunksAndComesBackAfterItWasDropped(boolean fromLoop) {
+    for (int count : List.of(1, 1, CHUNK - 2, 1, 3 * CHUNK)) {
+      range(0, count).forEach(i -> offer("same", fromLoop));
+      take();
+      queue.dropContexts();
+      assertThat(drain()).hasSize(count - 1).allMatch("same"::equals);
+      queue.dropContexts();
     }
   }
 
@@ -106,57 +129,56 @@ class TaskQueueTest {
   }
 
   @Test
-  void producerCanTakeBackATaskUntilTheLoopHasFetchedIt() {
-    queue = newQueue(3);
-    List<Numbered> tasks = range(0, 3).stream().map(Numbered::new).toList();
-    tasks.forEach(task -> offer(task, task.id, false));
-    assertThat(queue.remove(tasks.get(1))).isTrue();
-    assertThat(offer(3, false)).isTrue();
-    assertThat(take()).isEqualTo(0);
-    assertThat(queue.remove(tasks.get(2))).isFalse();
-    assertThat(drain()).containsExactly(2, 3);
+  void closingRefusesOtherThreadsAndKeepsWhatTheyHadOffered() {
+    offer("in time", false);
+    queue.close();
+    assertThat(offer("late", false)).isFalse();
+    assertThat(drain()).containsExactly("in time");
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void shrinksAfterABurstAndKeepsWhatIsLeft(boolean fromLoop) {
-    range(0, 20_000).forEach(id -> offer(id, fromLoop));
+  void reusesTheMemoryOfASmallBurstAndGivesBackThatOfALargeOne(boolean fromLoop) {
+    onLoop = fromLoop;
+    bytesForBurst(400_000);
+    assertThat(bytesForBurst(30_000)).isLessThan(30_000);
+    assertThat(bytesForBurst(400_000)).isGreaterThan(4 * 360_000);
     queue.renew();
-    assertThat(queue.capacity()).isGreaterThan(20_000);
-    range(0, 19_990).forEach(id -> take());
-    queue.renew();
-    assertThat(queue.capacity()).isLessThanOrEqualTo(Renewal.RETAINED_LENGTH);
-    assertThat(drain()).isEqualTo(range(19_990, 20_000));
+    assertThat(bytesForBurst(30_000)).isGreaterThan(4 * 29_000);
   }
 
-  @Test
-  void discardingAtTerminationLeavesALateTaskForItsProducerToTakeBack() {
-    Runnable late = new Numbered(1);
-    offer(late, 1, false);
-    assertThat(queue.poll()).isNull();
-    assertThat(queue.remove(late)).isTrue();
+  private long bytesForBurst(int tasks) {
+    ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    Runnable task = () -> {};
+    long before = threads.getCurrentThreadAllocatedBytes();
+    for (int i = 0; i < tasks; i++) {
+      queue.add(task);
+    }
+    queue.clear();
+    return threads.getCurrentThreadAllocatedBytes() - before;
   }
 
   @Test
   void keepsNoReferenceToWhatWasTakenByEitherLane() {
-    Reference<String> traded = Garbage.lend("traded", id -> offer(id, false));
+    Reference<String> first = Garbage.lend("first", id -> offer(id, false));
     Reference<String> direct = Garbage.lend("direct", id -> offer(id, true));
     Reference<String> copied = Garbage.lend("copied", id -> offer(id, false));
     offer("last", true);
-    range(0, 3).forEach(i -> take());
-    List.of(traded, direct, copied).forEach(Garbage::assertCollected);
-    assertThat(drain()).containsExactly("last");
+    range(0, 4).forEach(i -> take());
+    queue.dropContexts();
+    List.of(first, direct, copied).forEach(Garbage::assertCollected);
   }
 
-  @Test
-  void aLoneTaskOfTheLoopsOwnOutlastsARenewalAndIsForgottenOnceTaken() {
-    Reference<String> lone = Garbage.lend("lone", id -> offer(id, true));
-    queue.renew();
-    offer("later", false);
-    assertThat(queue.size()).isEqualTo(2);
-    assertThat(take()).isEqualTo("lone");
-    Garbage.assertCollected(lone);
-    assertThat(drain()).containsExactly("later");
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void forgetsTheLastContextOfAChunkAndOfTheLane(boolean fromLoop) {
+    range(1, CHUNK).forEach(id -> offer(id, fromLoop));
+    Reference<String> endOfChunk = Garbage.lend("end of chunk", id -> offer(id, fromLoop));
+    Reference<String> endOfLane = Garbage.lend("end of lane", id -> offer(id, fromLoop));
+    last = AsyncContext.empty();
+    assertThat(drain().size()).isEqualTo(CHUNK + 1);
+    queue.dropContexts();
+    List.of(endOfChunk, endOfLane).forEach(Garbage::assertCollected);
   }
 
   @ParameterizedTest
@@ -171,7 +193,8 @@ class TaskQueueTest {
       for (int left = random.nextInt(1 << random.nextInt(14)); left >= 0; left--) {
         if (choice < 3) {
           boolean fits = model.size() < limit;
-          assertThat(offer(++id, choice == 2 ? random.nextBoolean() : choice == 1)).isEqualTo(fits);
+          id += random.nextInt(2);
+          assertThat(offer(id, choice == 2 ? random.nextBoolean() : choice == 1)).isEqualTo(fits);
           if (fits) {
             model.add(id);
           }
@@ -181,6 +204,7 @@ class TaskQueueTest {
           queue.renew();
         }
       }
+      queue.dropContexts();
       assertThat(queue.size()).isEqualTo(model.size());
       assertThat(queue.isEmpty()).isEqualTo(model.isEmpty());
     }

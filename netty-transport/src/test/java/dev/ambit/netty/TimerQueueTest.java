@@ -44,8 +44,8 @@ class TimerQueueTest {
     TaskQueue tasks = new TaskQueue(room);
     queue.moveDue(ticker.nanoTime(), tasks);
     List<Runnable> due = new ArrayList<>();
-    while (tasks.hasFirst()) {
-      due.add(tasks.take());
+    while (!tasks.isEmpty()) {
+      due.add(tasks.remove());
     }
     return due;
   }

@@ -11,7 +11,7 @@ import io.netty.util.concurrent.FutureListener;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Ambit's loop, with the values bound in a request scope, or with no keys and no scope. */
+/** Ambit's loop, with the values bound in a request scope. */
 final class AmbitSubject extends Subject {
   private static final ContextVar<String> KEY = ContextVar.of("measured", null);
 
@@ -23,6 +23,10 @@ final class AmbitSubject extends Subject {
 
   @Override
   public EventLoopGroup newGroup() {
+    return newAmbitGroup();
+  }
+
+  static EventLoopGroup newAmbitGroup() {
     return new ContextEventLoopGroup(
         LOOPS,
         new ContextThreadFactory("loop", true, Thread.NORM_PRIORITY),
@@ -31,9 +35,6 @@ final class AmbitSubject extends Subject {
 
   @Override
   public Request newRequest(String value) {
-    if (keys.isEmpty()) {
-      return new Request(null, Runnable::run);
-    }
     AsyncContext context = RequestScope.open().context();
     for (ContextVar<String> key : keys) {
       context = context.with(key, value);

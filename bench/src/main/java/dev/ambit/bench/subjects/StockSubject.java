@@ -4,7 +4,7 @@ import io.netty.util.concurrent.FutureListener;
 import org.jspecify.annotations.Nullable;
 
 /** Netty with no context. Its read and bind do nothing, so they measure the harness alone. */
-final class StockSubject extends Subject {
+class StockSubject extends Subject {
   @Override
   public Request newRequest(String value) {
     return new Request(null, Runnable::run);

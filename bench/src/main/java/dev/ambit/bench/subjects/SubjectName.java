@@ -21,7 +21,7 @@ public enum SubjectName {
     }
     return switch (this) {
       case STOCK -> new StockSubject();
-      case AMBIT_UNUSED -> new AmbitSubject(0);
+      case AMBIT_UNUSED -> new UnusedAmbitSubject();
       case AMBIT -> new AmbitSubject(keys);
       case HAND_WRITTEN -> new HandWrittenSubject(keys);
       case OPENTELEMETRY -> new OpenTelemetrySubject(keys);
