@@ -3,6 +3,7 @@ package dev.ambit;
 import dev.ambit.internal.ContextStorage;
 import dev.ambit.internal.LoopState;
 import dev.ambit.internal.Scope;
+import dev.ambit.internal.ScopeLeaks;
 import io.netty.util.concurrent.EventExecutor;
 import io.netty.util.concurrent.GlobalEventExecutor;
 import java.time.Duration;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public sealed interface RequestScope extends AutoCloseable permits Scope {
   /** Opens a scope on the current context. It binds nothing, and does not become current. */
   static RequestScope open() {
-    return Scope.open(ContextStorage.current());
+    return ScopeLeaks.sample(Scope.open(ContextStorage.current()));
   }
 
   /**
@@ -40,7 +41,7 @@ public sealed interface RequestScope extends AutoCloseable permits Scope {
 
   /** As {@link #open(Duration)}, with the timer and the clock of the given executor. */
   static RequestScope open(Duration timeout, EventExecutor timer) {
-    return Scope.open(ContextStorage.current(), timeout, timer);
+    return ScopeLeaks.sample(Scope.open(ContextStorage.current(), timeout, timer));
   }
 
   /** The innermost scope of the current context, which may have ended; null outside a request. */

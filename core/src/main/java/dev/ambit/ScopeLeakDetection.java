@@ -5,6 +5,7 @@ import dev.ambit.internal.ScopeLeaks;
 /**
  * How hard Ambit looks for a {@link RequestScope} that is garbage-collected without having ended.
  * Such a scope never runs its callbacks, and a repeating timer that it started keeps its bindings.
+ * The scopes that protocol handlers open always end, and are not watched.
  *
  * <p>The system property {@code dev.ambit.leakDetection.level} gives the first level. Reports are
  * logged as errors, once for each place.

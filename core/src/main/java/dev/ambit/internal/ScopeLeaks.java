@@ -67,13 +67,15 @@ public final class ScopeLeaks {
     level = requireNonNull(next, "level");
   }
 
-  static void opened(Scope scope) {
+  /** For a scope that the user must end. A protocol handler always ends its own. */
+  public static Scope sample(Scope scope) {
     ScopeLeakDetection now = level;
     if (now != ScopeLeakDetection.DISABLED
         && (now == ScopeLeakDetection.PARANOID
             || ThreadLocalRandom.current().nextInt(SAMPLING_INTERVAL) == 0)) {
       watch(scope, now == ScopeLeakDetection.SIMPLE ? null : new Throwable("Opened here"));
     }
+    return scope;
   }
 
   private static void watch(Scope scope, @Nullable Throwable opening) {

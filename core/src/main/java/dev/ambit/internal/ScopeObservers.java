@@ -19,7 +19,6 @@ public final class ScopeObservers {
   }
 
   static void opened(Scope scope) {
-    ScopeLeaks.opened(scope);
     if (Jfr.isInUse()) {
       RequestEvent.record(scope);
     }

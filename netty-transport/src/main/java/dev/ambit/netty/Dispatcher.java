@@ -103,7 +103,7 @@ final class Dispatcher {
     idle.dropContexts();
   }
 
-  /** Refuses whatever other threads offer from now on. */
+  /** Makes what is queued now the last that the loop will run. */
   void closeQueues() {
     tasks.close();
     afterIteration.close();

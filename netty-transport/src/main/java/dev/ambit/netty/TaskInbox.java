@@ -21,8 +21,9 @@ final class TaskInbox extends TaskLane {
   private volatile long state;
 
   private long after0, after1, after2, after3, after4, after5, after6;
-  private final int limit;
-  private boolean closed; // Guarded by the claim.
+
+  /** The most tasks that may wait. Only the loop changes it, under the claim. */
+  private int limit;
 
   TaskInbox(int limit) {
     this.limit = limit;
@@ -46,7 +47,7 @@ final class TaskInbox extends TaskLane {
     long next = claim();
     long number = next >>> 1;
     try {
-      if (closed || (isBounded() && number - taken >= limit)) {
+      if (isBounded() && number - taken >= limit) {
         return false;
       }
       write(number, task, context);
@@ -74,7 +75,7 @@ final class TaskInbox extends TaskLane {
 
   void close() {
     long unchanged = claim();
-    closed = true;
+    limit = 0;
     release(unchanged);
   }
 

@@ -63,7 +63,9 @@ final class TaskQueue extends AbstractQueue<Runnable> {
 
   boolean offerOnLoop(Runnable task, Snapshot context) {
     if (isBounded()) {
-      return offerToInbox(task, context);
+      boolean added = offerToInbox(task, context);
+      inbox.fetch(); // Else a chain of tasks would wait for a poll at every other step.
+      return added;
     }
     if (!inbox.isEmpty()) {
       emptyInbox();
@@ -106,7 +108,7 @@ final class TaskQueue extends AbstractQueue<Runnable> {
     inbox.dropContextIfEmpty();
   }
 
-  /** Refuses other threads' offers from now on. */
+  /** Refuses every offer from now on. Loop only. */
   void close() {
     inbox.close();
   }

@@ -117,6 +117,17 @@ class TaskQueueTest {
     assertThat(drain()).isEqualTo(range(0, 10));
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {16, Integer.MAX_VALUE})
+  void loopsOwnOfferNeedsNoFetch(int limit) {
+    queue = newQueue(limit);
+    offer(1, false);
+    assertThat(queue.fetched()).isNull();
+    offer(2, true);
+    assertThat(queue.fetched().take()).isEqualTo(new Numbered(1));
+    assertThat(queue.fetched().take()).isEqualTo(new Numbered(2));
+  }
+
   @Test
   void boundCoversBothLanesTogether() {
     queue = newQueue(16);
@@ -129,10 +140,11 @@ class TaskQueueTest {
   }
 
   @Test
-  void closingRefusesOtherThreadsAndKeepsWhatTheyHadOffered() {
+  void closingRefusesOffersAndKeepsWhatWasOffered() {
     offer("in time", false);
     queue.close();
     assertThat(offer("late", false)).isFalse();
+    assertThat(offer("late", true)).isFalse();
     assertThat(drain()).containsExactly("in time");
   }
 

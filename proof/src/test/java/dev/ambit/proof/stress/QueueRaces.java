@@ -3,6 +3,7 @@ package dev.ambit.proof.stress;
 import static dev.ambit.proof.stress.Rig.REQUEST;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
@@ -80,11 +81,51 @@ public final class QueueRaces {
     }
   }
 
+  /** The queue stores a repeated context once, and lets go of it whenever it is empty. */
+  @JCStressTest
+  @Outcome(id = "50 as A", expect = ACCEPTABLE)
+  @State
+  public static class ARepeatedContextOutlastsTheLoopsLettingGo {
+    private final Rig rig = new Rig();
+    private final AtomicInteger ran = new AtomicInteger();
+    private int asA;
+
+    @Actor
+    public void loop() {
+      rig.run();
+    }
+
+    @Actor
+    public void producer() {
+      REQUEST.runWith("A", this::offerEachOnceTheLastHasRun);
+      rig.stop();
+    }
+
+    private void offerEachOnceTheLastHasRun() {
+      for (int i = 1; i <= 50; i++) {
+        int count = i;
+        rig.loop.execute(() -> {
+          asA += REQUEST.get().equals("A") ? 1 : 0;
+          ran.incrementAndGet();
+        });
+        if (!rig.reaches(() -> ran.get() == count)) {
+          return;
+        }
+        Rig.jitter();
+      }
+    }
+
+    @Arbiter
+    public void judge(L_Result result) {
+      result.r1 = asA + " as A";
+    }
+  }
+
   @JCStressTest
   @Outcome(id = "1000 in order", expect = ACCEPTABLE)
   @State
   public static class TheQueueGrowsWhileItIsDrained {
-    /** Several times what the queue starts with. */
+    /** More than one chunk of the queue holds. */
     private static final int TASKS = 1000;
 
     private final Rig rig = new Rig();
