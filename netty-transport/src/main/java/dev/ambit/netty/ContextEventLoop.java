@@ -47,9 +47,11 @@ public final class ContextEventLoop extends SingleThreadIoEventLoop {
 
   /**
    * Lets other threads skip Netty's {@code execute}, which repeats several checks. It takes a
-   * running thread, and a queue that always has room for {@link #rouse}.
+   * running thread, and a queue that always has room for {@link #startThread}.
    */
   private volatile boolean offersDirectly;
+
+  private volatile boolean madeLastPass;
 
   static ContextEventLoop create(
       IoEventLoopGroup parent,
@@ -57,6 +59,7 @@ public final class ContextEventLoop extends SingleThreadIoEventLoop {
       IoHandlerFactory io,
       int maxPendingTasks,
       RejectedExecutionHandler rejected) {
+    requireNonNull(rejected, "rejectedExecutionHandler");
     int limit = Math.max(16, maxPendingTasks); // Netty's floor.
     return new ContextEventLoop(
         parent,
@@ -65,7 +68,12 @@ public final class ContextEventLoop extends SingleThreadIoEventLoop {
         new TaskQueue(limit),
         new TaskQueue(limit),
         new TaskQueue(limit),
-        rejected);
+        (task, loop) -> {
+          if (loop.isShutdown()) {
+            reject(); // The queue was closed, not full, and a stock loop would not ask the handler.
+          }
+          rejected.rejected(task, loop);
+        });
   }
 
   private ContextEventLoop(
@@ -124,26 +132,31 @@ public final class ContextEventLoop extends SingleThreadIoEventLoop {
         reject(task);
       }
     } else if (offersDirectly && tasks.offerToInbox(task, ContextStorage.capture())) {
-      if (isSuspended()) {
-        rouse();
-      }
-      wakeIfBlocked();
+      rouse();
     } else {
       super.lazyExecute(task);
       wakeIfBlocked();
     }
   }
 
-  /** Has Netty start or keep the thread, which it does only for a task that it queues itself. */
+  /** Follows an offer from another thread that Netty has not seen. */
   private void rouse() {
-    try {
-      super.lazyExecute(() -> {});
-    } catch (RejectedExecutionException refused) {
-      // A loop that is full or has shut down still gets to what was queued before this call.
-      if (!isShutdown() && runningSince == Long.MAX_VALUE) {
-        throw refused;
+    if (isSuspended()) {
+      try {
+        startThread();
+      } catch (RejectedExecutionException refused) {
+        // A loop that is full or has shut down still gets to what was queued before this call.
+        if (!isShutdown() && runningSince == Long.MAX_VALUE) {
+          throw refused;
+        }
       }
     }
+    wakeIfBlocked();
+  }
+
+  /** Netty starts or keeps the thread only for a task that it queues itself. */
+  private void startThread() {
+    super.lazyExecute(() -> {});
   }
 
   void wakeIfBlocked() {
@@ -167,17 +180,19 @@ public final class ContextEventLoop extends SingleThreadIoEventLoop {
    * idle runs them only when it shuts down.
    */
   public void executeWhenIdle(Runnable task) {
+    requireNonNull(task, "task");
     if (isShutdown()) {
       reject();
+    }
+    if (runningSince == Long.MAX_VALUE && !inEventLoop()) {
+      startThread(); // First, since the task could not be taken back if this were refused.
     }
     if (!dispatcher.idle.offer(task)) {
       // The rejection handler may retry on the task queue, which is better than losing the task.
       reject(task);
-      return;
     }
     if (!inEventLoop()) {
       rouse();
-      wakeIfBlocked();
     }
   }
 
@@ -342,10 +357,20 @@ public final class ContextEventLoop extends SingleThreadIoEventLoop {
   protected boolean runAllTasks() {
     if (isShutdown()) {
       dispatcher.closeQueues();
+      madeLastPass = true;
     }
     boolean ran = runAllTasks(Long.MAX_VALUE);
     dispatcher.runIdleTasksOnce();
     return ran;
+  }
+
+  /**
+   * Netty asks this of a task that raced with shutdown, and rejects it on a yes. Such a task runs
+   * in the last pass, unless no thread could be started for one.
+   */
+  @Override
+  protected boolean removeTask(Runnable task) {
+    return isTerminated() && !madeLastPass;
   }
 
   /**

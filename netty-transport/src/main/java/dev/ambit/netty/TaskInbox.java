@@ -65,9 +65,14 @@ final class TaskInbox extends TaskLane {
   }
 
   /** Never waits: if a producer has the claim, then a task is coming, and so is another call. */
-  void dropContextIfEmpty() {
+  void tryDropContext() {
+    if (!holdsContext()) {
+      return;
+    }
     long empty = taken * ONE_TASK;
-    if (holdsContext() && !fetch() && STATE.compareAndSet(this, empty, empty | CLAIMED)) {
+    if (fetch()) {
+      dropContext();
+    } else if (STATE.compareAndSet(this, empty, empty | CLAIMED)) {
       dropContext();
       release(empty);
     }

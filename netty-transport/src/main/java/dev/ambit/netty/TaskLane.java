@@ -15,7 +15,7 @@ class TaskLane {
    * it differs from the one before, so a run of tasks under one context, or under none, costs one
    * reference each, as on a stock loop.
    *
-   * The reader clears what it takes, and gives each used chunk back to the spares that it came from.
+   * The reader clears what it takes, and gives each used chunk back to the spares, unless those have been renewed.
    * It goes no further than `admitted`, and whoever raises that must have seen the writer's stores.
    *
    * A chunk is one Object[]. A Runnable[] would check an interface at each store, and fields of the
@@ -97,7 +97,11 @@ class TaskLane {
   }
 
   final Snapshot firstContext() {
-    return chunkOfFirst()[CONTEXTS + slotOf(taken)] instanceof Snapshot own ? own : context();
+    return changeAtFirst() instanceof Snapshot changed ? changed : context();
+  }
+
+  private @Nullable Object changeAtFirst() {
+    return chunkOfFirst()[CONTEXTS + slotOf(taken)];
   }
 
   private @Nullable Object[] chunkOfFirst() {
@@ -106,10 +110,8 @@ class TaskLane {
 
   final Runnable take() {
     int slot = slotOf(taken);
-    if (slot == 0) {
-      leaveChunk();
-    }
-    @Nullable Object[] chunk = reading;
+    @Nullable Object[] previous = reading;
+    @Nullable Object[] chunk = chunkOfFirst();
     Object context = chunk[CONTEXTS + slot];
     if (context != null) {
       chunk[CONTEXTS + slot] = null;
@@ -118,6 +120,10 @@ class TaskLane {
     Object task = chunk[TASKS + slot];
     chunk[TASKS + slot] = null;
     taken++;
+    if (slot == 0) {
+      reading = chunk;
+      recycle(previous); // Last, so that the lane is whole even if this overflows the stack.
+    }
     return (Runnable) requireNonNull(task);
   }
 
@@ -126,14 +132,11 @@ class TaskLane {
     return (Snapshot) requireNonNull(reading[LAST_READ]);
   }
 
-  @SuppressWarnings("unchecked")
-  private void leaveChunk() {
-    @Nullable Object[] used = reading;
-    reading = chunkOfFirst();
+  private void recycle(@Nullable Object[] used) {
     used[NEXT] = null;
     used[LAST_READ] = null;
-    if (used[HOME] != null) {
-      ((Queue<@Nullable Object[]>) used[HOME]).offer(used);
+    if (used[HOME] == spares) {
+      spares.offer(used);
     }
   }
 
@@ -142,10 +145,14 @@ class TaskLane {
     return reading[LAST_READ] != null && reading[LAST_READ] != Snapshot.EMPTY;
   }
 
-  /** The lane must be empty, and nobody may be writing. */
+  /** Lets go of it, unless the first task shares it. If there is none, nobody may be writing. */
   final void dropContext() {
-    reading[LAST_READ] = null;
-    reading[LAST_WRITTEN] = null;
+    if (!hasFirst()) {
+      reading[LAST_READ] = null;
+      reading[LAST_WRITTEN] = null;
+    } else if (changeAtFirst() != null) {
+      reading[LAST_READ] = null;
+    }
   }
 
   /** Leaves the present chunks to the collector: the spares now, and the others once used. */

@@ -100,12 +100,10 @@ final class TaskQueue extends AbstractQueue<Runnable> {
     return own.hasFirst() ? own : inbox.hasFirst() || inbox.fetch() ? inbox : null;
   }
 
-  /** Lets go of the context that an empty lane's last task ran under. Loop only. */
+  /** Lets go of the contexts that only finished tasks needed. Loop only. */
   void dropContexts() {
-    if (!own.hasFirst()) {
-      own.dropContext();
-    }
-    inbox.dropContextIfEmpty();
+    own.dropContext();
+    inbox.tryDropContext();
   }
 
   /** Refuses every offer from now on. Loop only. */
@@ -131,12 +129,6 @@ final class TaskQueue extends AbstractQueue<Runnable> {
     return lane == null ? null : lane.first();
   }
 
-  /** Netty tries this on a task that raced with shutdown. One that got in will run. */
-  @Override
-  public boolean remove(@Nullable Object task) {
-    return false;
-  }
-
   @Override
   public boolean isEmpty() {
     return fetched() == null && inbox.isEmpty();
@@ -145,8 +137,9 @@ final class TaskQueue extends AbstractQueue<Runnable> {
   /** Exact on the loop's thread, and an estimate on any other. */
   @Override
   public int size() {
-    long taken = own.taken + inbox.taken;
-    return Math.clamp(inbox.added() + own.admitted - taken, 0, Integer.MAX_VALUE);
+    // In this order, so that tasks which pass through meanwhile are not counted as waiting.
+    long added = inbox.added() + own.admitted;
+    return Math.clamp(added - own.taken - inbox.taken, 0, Integer.MAX_VALUE);
   }
 
   @Override

@@ -23,10 +23,12 @@ import io.netty.util.concurrent.RejectedExecutionHandlers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.AfterEach;
@@ -116,6 +118,24 @@ class GroupOptionsTest {
     } finally {
       pool.shutdown();
     }
+  }
+
+  @Test
+  void idleTaskThatWasRefusedForWantOfAThreadNeverRuns() {
+    AtomicBoolean refusing = new AtomicBoolean(true);
+    Executor threads =
+        body -> {
+          if (refusing.getAndSet(false)) {
+            throw new RejectedExecutionException("no thread");
+          }
+          new Thread(body).start();
+        };
+    group = new ContextEventLoopGroup(1, threads, NioIoHandler.newFactory());
+    ContextEventLoop loop = group.next();
+    assertThatThrownBy(() -> REQUEST.runWith("refused", () -> loop.executeWhenIdle(probe::record)))
+        .hasMessage("no thread");
+    REQUEST.runWith("accepted", () -> loop.executeWhenIdle(probe::record));
+    assertThat(probe.await()).isEqualTo("accepted");
   }
 
   @Test

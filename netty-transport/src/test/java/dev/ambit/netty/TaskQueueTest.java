@@ -183,6 +183,17 @@ class TaskQueueTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
+  void forgetsAContextWhileAnotherTaskGoesOnWaiting(boolean fromLoop) {
+    Reference<String> done = Garbage.lend("done", id -> offer(id, fromLoop));
+    take();
+    offer("waiting", fromLoop);
+    queue.dropContexts();
+    Garbage.assertCollected(done);
+    assertThat(drain()).containsExactly("waiting");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
   void forgetsTheLastContextOfAChunkAndOfTheLane(boolean fromLoop) {
     range(1, CHUNK).forEach(id -> offer(id, fromLoop));
     Reference<String> endOfChunk = Garbage.lend("end of chunk", id -> offer(id, fromLoop));

@@ -10,10 +10,10 @@ import io.netty.channel.IoHandler;
 import io.netty.channel.IoHandlerContext;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.IoRegistration;
+import io.netty.util.concurrent.DefaultEventExecutorChooserFactory;
 import io.netty.util.concurrent.ThreadAwareExecutor;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
@@ -34,8 +34,16 @@ final class Rig {
   private volatile boolean woken;
   private volatile boolean asleep;
 
+  /** Its queue is never full, so a task that reaches the rejection handler shows up as lost. */
   final ContextEventLoop loop =
-      new ContextEventLoopGroup(1, (Executor) this::startThread, new Sleeper()).next();
+      new ContextEventLoopGroup(
+              1,
+              this::startThread,
+              DefaultEventExecutorChooserFactory.INSTANCE,
+              new Sleeper(),
+              Integer.MAX_VALUE,
+              (task, full) -> {})
+          .next();
 
   private void startThread(Runnable body) {
     liveThreads.incrementAndGet();
