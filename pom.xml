@@ -210,7 +210,7 @@
       <properties>
         <surefire.useModulePath>true</surefire.useModulePath>
         <surefire.excludes>**/SmallProgramTest.java,**/BufferLeaksTest.java,**/*$*</surefire.excludes>
-        <argLine>--add-modules java.se --add-reads dev.ambit.netty=java.logging,java.net.http,java.management</argLine>
+        <argLine>--add-modules java.se,jdk.management --add-reads dev.ambit.netty=java.logging,java.net.http,java.management,jdk.management</argLine>
       </properties>
     </profile>
 
