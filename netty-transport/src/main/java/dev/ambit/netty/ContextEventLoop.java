@@ -146,7 +146,7 @@ public final class ContextEventLoop extends SingleThreadIoEventLoop {
         startThread();
       } catch (RejectedExecutionException refused) {
         // A loop that is full or has shut down still gets to what was queued before this call.
-        if (!isShutdown() && runningSince == Long.MAX_VALUE) {
+        if (!isShutdown() && !isRunning()) {
           throw refused;
         }
       }
@@ -184,7 +184,7 @@ public final class ContextEventLoop extends SingleThreadIoEventLoop {
     if (isShutdown()) {
       reject();
     }
-    if (runningSince == Long.MAX_VALUE && !inEventLoop()) {
+    if (!isRunning() && !inEventLoop()) {
       startThread(); // First, since the task could not be taken back if this were refused.
     }
     if (!dispatcher.idle.offer(task)) {
@@ -206,6 +206,10 @@ public final class ContextEventLoop extends SingleThreadIoEventLoop {
   /** Queues a task of Ambit's own if there is room, and neither starts nor wakes the thread. */
   boolean offerChore(Runnable chore) {
     return !isShuttingDown() && Snapshot.EMPTY.call(() -> tasks.offer(chore));
+  }
+
+  private boolean isRunning() {
+    return runningSince != Long.MAX_VALUE;
   }
 
   /** Whether one thread has been running the loop from that time until now. */

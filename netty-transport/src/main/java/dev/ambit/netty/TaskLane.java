@@ -15,8 +15,9 @@ class TaskLane {
    * it differs from the one before, so a run of tasks under one context, or under none, costs one
    * reference each, as on a stock loop.
    *
-   * The reader clears what it takes, and gives each used chunk back to the spares, unless those have been renewed.
-   * It goes no further than `admitted`, and whoever raises that must have seen the writer's stores.
+   * The reader clears what it takes, and gives each used chunk back to the spares, unless those have
+   * been renewed. It goes no further than `admitted`, and whoever raises that must have seen the
+   * writer's stores.
    *
    * A chunk is one Object[]. A Runnable[] would check an interface at each store, and fields of the
    * long-lived lane would cost a fence at each change of context: see Renewal.

@@ -21,7 +21,7 @@ public final class LifeCycleRaces {
   private static final int ROUNDS = 100;
 
   /** Offers each task as soon as the one before has run, and then stops the loop. */
-  private static String offerInRounds(Rig rig, Consumer<Runnable> offer) {
+  static String offerInRounds(Rig rig, Consumer<Runnable> offer) {
     boolean stuck = false;
     for (int round = 0; round < ROUNDS && !stuck; round++) {
       AtomicBoolean ran = new AtomicBoolean();

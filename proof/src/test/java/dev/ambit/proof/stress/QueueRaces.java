@@ -3,7 +3,6 @@ package dev.ambit.proof.stress;
 import static dev.ambit.proof.stress.Rig.REQUEST;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
@@ -83,11 +82,10 @@ public final class QueueRaces {
 
   /** The queue stores a repeated context once, and lets go of it whenever it is empty. */
   @JCStressTest
-  @Outcome(id = "50 as A", expect = ACCEPTABLE)
+  @Outcome(id = "100 as A", expect = ACCEPTABLE)
   @State
   public static class ARepeatedContextOutlastsTheLoopsLettingGo {
     private final Rig rig = new Rig();
-    private final AtomicInteger ran = new AtomicInteger();
     private int asA;
 
     @Actor
@@ -97,22 +95,15 @@ public final class QueueRaces {
 
     @Actor
     public void producer() {
-      REQUEST.runWith("A", this::offerEachOnceTheLastHasRun);
-      rig.stop();
+      REQUEST.runWith("A", () -> LifeCycleRaces.offerInRounds(rig, this::offer));
     }
 
-    private void offerEachOnceTheLastHasRun() {
-      for (int i = 1; i <= 50; i++) {
-        int count = i;
-        rig.loop.execute(() -> {
-          asA += REQUEST.get().equals("A") ? 1 : 0;
-          ran.incrementAndGet();
-        });
-        if (!rig.reaches(() -> ran.get() == count)) {
-          return;
-        }
-        Rig.jitter();
-      }
+    private void offer(Runnable done) {
+      Rig.jitter();
+      rig.loop.execute(() -> {
+        asA += REQUEST.get().equals("A") ? 1 : 0;
+        done.run();
+      });
     }
 
     @Arbiter
